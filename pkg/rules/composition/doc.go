@@ -1,0 +1,2 @@
+// Package composition holds the rules about Compositions and their XRs.
+package composition
