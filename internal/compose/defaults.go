@@ -36,8 +36,8 @@ func MissingDefaults(p *Patch) []Default {
 	return missing
 }
 
-// MissingConnectionDefaults returns what a template's connection details leave out.
-func MissingConnectionDefaults(t *Template) []Default {
+// MissingTemplateDefaults returns what a template's connection details and readiness checks leave out.
+func MissingTemplateDefaults(t *Template) []Default {
 	raw, _ := rules.NewPath("resources").Index(t.Index).Get(t.Step.Input)
 	var missing []Default
 	for i, item := range tree.List(raw, "connectionDetails") {
@@ -48,6 +48,14 @@ func MissingConnectionDefaults(t *Template) []Default {
 		}
 		if key := tree.String(detail, "fromConnectionSecretKey"); detail["name"] == nil && key != "" {
 			missing = append(missing, Default{at.Field("name"), key})
+		}
+	}
+	for i, check := range tree.List(raw, "readinessChecks") {
+		condition := tree.Map(check, "matchCondition")
+		for _, d := range [][2]string{{"type", "Ready"}, {"status", "True"}} {
+			if condition != nil && condition[d[0]] == nil {
+				missing = append(missing, Default{rules.NewPath("readinessChecks").Index(i).Field("matchCondition", d[0]), d[1]})
+			}
 		}
 	}
 	return missing

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/trimtab-dev/trimtab/internal/transform"
 	"github.com/trimtab-dev/trimtab/internal/tree"
 	"github.com/trimtab-dev/trimtab/pkg/rules"
 )
@@ -159,4 +160,25 @@ func readMerge(policy map[string]any) Merge {
 		return Merge{Enabled: true, Append: true}
 	}
 	return Merge{}
+}
+
+// FormatsFloatAsInteger reports whether %d meets a number that a function received, and so as a float.
+func (p *Patch) FormatsFloatAsInteger() bool {
+	if p.Combines() && transform.FormatsInteger(tree.String(p.Raw, "combine", "string", "fmt")) {
+		return true
+	}
+	integer := false
+	for _, t := range p.Transforms {
+		switch tree.String(t, "type") {
+		case "convert":
+			integer = strings.HasPrefix(tree.String(t, "convert", "toType"), "int")
+		case "math":
+		default:
+			if !integer && transform.FormatsInteger(tree.String(t, "string", "fmt")) {
+				return true
+			}
+			integer = false
+		}
+	}
+	return false
 }

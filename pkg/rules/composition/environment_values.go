@@ -2,10 +2,8 @@ package composition
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/trimtab-dev/trimtab/internal/compose"
-	"github.com/trimtab-dev/trimtab/internal/transform"
 	"github.com/trimtab-dev/trimtab/internal/tree"
 	"github.com/trimtab-dev/trimtab/pkg/rules"
 )
@@ -20,7 +18,7 @@ const (
 func (m *move) checkValues() *obstacle {
 	written := map[string]string{}
 	for _, p := range m.source {
-		if formatsFloatAsInteger(p) {
+		if p.FormatsFloatAsInteger() {
 			return &obstacle{p.Path(), integerFormatReason, integerFormatRemedy}
 		}
 		kind := resultType(p, m.sourceType(p, written))
@@ -62,7 +60,7 @@ func (m *move) checkReaders(written map[string]string) *obstacle {
 			continue
 		}
 		for _, p := range step.Declared {
-			if p.From != compose.Environment || !formatsFloatAsInteger(p) {
+			if p.From != compose.Environment || !p.FormatsFloatAsInteger() {
 				continue
 			}
 			for _, source := range p.Sources {
@@ -114,24 +112,4 @@ func resultType(p *compose.Patch, kind string) string {
 		}
 	}
 	return kind
-}
-
-func formatsFloatAsInteger(p *compose.Patch) bool {
-	if p.Combines() && transform.FormatsInteger(tree.String(p.Raw, "combine", "string", "fmt")) {
-		return true
-	}
-	integer := false
-	for _, t := range p.Transforms {
-		switch tree.String(t, "type") {
-		case "convert":
-			integer = strings.HasPrefix(tree.String(t, "convert", "toType"), "int")
-		case "math":
-		default:
-			if !integer && transform.FormatsInteger(tree.String(t, "string", "fmt")) {
-				return true
-			}
-			integer = false
-		}
-	}
-	return false
 }

@@ -83,7 +83,7 @@ func (c *inputCheck) patchAndTransform() {
 		}
 	}
 	for _, t := range c.step.Templates {
-		c.defaults(t.Path, t.Name, compose.MissingConnectionDefaults(t))
+		c.defaults(t.Path, t.Name, compose.MissingTemplateDefaults(t))
 		if t.Unnamed {
 			c.report(t.Path(), t.Base, "The function fails on a resource without a name.", "Give it one that no other resource has.", nil)
 		}
