@@ -2,6 +2,11 @@ package compose
 
 import "slices"
 
+// MovedAnnotation holds "v1:COUNT:COPIES:SOURCE": how many environment patches
+// were put first in a step, their hash and the hash of their source. It sits on
+// the step's input because every client that replaces the patches then replaces it too.
+const MovedAnnotation = "trimtab.dev/moved-patches"
+
 // WithEnvPatches returns the Composition as it would be if one step had other
 // environment patches, without reading it all again.
 func (c *Composition) WithEnvPatches(index int, patches []*Patch) *Composition {

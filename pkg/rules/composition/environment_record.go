@@ -11,13 +11,8 @@ import (
 	"github.com/trimtab-dev/trimtab/pkg/rules"
 )
 
-// recordAnnotation holds "v1:COUNT:COPIES:SOURCE": how many patches were put
-// first, their hash and the hash of their source. It sits on the step's input
-// because every client that replaces the patches then replaces it too.
-const recordAnnotation = "trimtab.dev/moved-patches"
-
 var (
-	recordField = rules.NewPath("metadata", "annotations", recordAnnotation)
+	recordField = rules.NewPath("metadata", "annotations", compose.MovedAnnotation)
 	copiesField = rules.NewPath("environment", "patches")
 )
 
@@ -39,7 +34,7 @@ func recordsIn(object rules.Object) []record {
 	var records []record
 	for i, step := range tree.List(object, "spec", "pipeline") {
 		r := record{index: i, step: tree.String(step, "step"), input: tree.Map(step, "input")}
-		if r.text = tree.String(r.input, "metadata", "annotations", recordAnnotation); r.text == "" {
+		if r.text = tree.String(r.input, "metadata", "annotations", compose.MovedAnnotation); r.text == "" {
 			continue
 		}
 		if parts := strings.Split(r.text, ":"); len(parts) == 4 && parts[0] == "v1" {

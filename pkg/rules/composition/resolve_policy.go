@@ -1,6 +1,7 @@
 package composition
 
 import (
+	"github.com/trimtab-dev/trimtab/internal/compose"
 	"github.com/trimtab-dev/trimtab/internal/ownership"
 	"github.com/trimtab-dev/trimtab/internal/tree"
 	"github.com/trimtab-dev/trimtab/pkg/rules"
@@ -50,8 +51,8 @@ func checkResolvePolicy(in *rules.Input) []rules.Finding {
 		}
 		return []rules.Finding{{
 			Path:     resolvePath,
-			Message:  "Without it, XRs can keep the EnvironmentConfigs that they found first and miss later ones.",
-			Hint:     "Write `resolve: Always`, or `IfNotPresent` to keep that behaviour.",
+			Message:  staleEnvironment(in.Object),
+			Hint:     "Write `resolve: Always`, or `IfNotPresent` to opt out.",
 			Proven:   true,
 			Repair:   []rules.Edit{{Path: resolvePath, Value: resolveAlways}},
 			Recorded: defaulted(in.Old()),
@@ -71,6 +72,13 @@ func checkResolvePolicy(in *rules.Input) []rules.Finding {
 	}
 	// The default outlives a merge or an apply, and this edit has made it unsafe.
 	return []rules.Finding{{Path: resolvePath, Repair: []rules.Edit{{Op: rules.Remove, Path: resolvePath}}, Upkeep: true}, left}
+}
+
+func staleEnvironment(object rules.Object) string {
+	if compose.IsPipeline(object) {
+		return "It is omitted. Pipeline mode resolves at every reconcile anyway, but in Resources mode XRs would miss later EnvironmentConfigs."
+	}
+	return "Without it, XRs can keep the EnvironmentConfigs that they found first and miss later ones."
 }
 
 // defaulted reports whether Always is there although nobody wrote it.

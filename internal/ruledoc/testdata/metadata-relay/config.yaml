@@ -1,0 +1,2 @@
+relay:
+  apiGroups: [example.org]

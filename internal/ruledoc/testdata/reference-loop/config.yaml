@@ -1,0 +1,2 @@
+rules:
+  resolver-pruning: "off"
