@@ -44,6 +44,9 @@ func ParsePath(text string) (Path, error) {
 // parseDotted reads the usual spellings without fieldpath, whose lexer starts
 // a goroutine for each path. It declines whatever it is not sure of.
 func parseDotted(text string) (Path, bool) {
+	if strings.ContainsAny(text, `'"`) {
+		return nil, false
+	}
 	path := make(Path, 0, strings.Count(text, ".")+strings.Count(text, "[")+1)
 	for {
 		end := strings.IndexAny(text, ".[]")
@@ -77,7 +80,7 @@ func bracketed(inner string) Segment {
 			return Segment{Index: int(index), IsIndex: true}
 		}
 	}
-	return Segment{Key: strings.Trim(inner, `'"`)}
+	return Segment{Key: inner}
 }
 
 // Field returns p extended by map keys.

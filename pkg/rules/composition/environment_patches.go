@@ -110,14 +110,22 @@ func keepsSource(in *rules.Input) bool {
 		slices.ContainsFunc(ownership.Of(in.Object), func(e ownership.Entry) bool { return needsSource(e.Manager) })
 }
 
+// withdrawn tells a source that the writer removed from one that Trimtab did,
+// earlier or on this request's first invocation: only the first loses its owner.
+func withdrawn(in *rules.Input) bool {
+	if tree.Get(in.Object, "spec", "environment", "patches") != nil {
+		return true
+	}
+	now, before := ownership.Of(in.Object).Owning("spec", "environment", "patches"), ownership.Of(in.Old()).Owning("spec", "environment", "patches")
+	if len(sourceOf(in.Old())) == 0 {
+		return len(before.Applied()) > 0 && len(now.Applied()) == 0
+	}
+	return len(now) == 0 && slices.EqualFunc(recordsIn(in.Object), recordsIn(in.Old()), func(a, b record) bool { return a.text == b.text })
+}
+
 // withdraw takes the copies back once their source has been removed.
 func withdraw(in *rules.Input) []rules.Edit {
-	holdsSource := func(object rules.Object) bool {
-		return len(ownership.Of(object).Applied().Owning("spec", "environment", "patches")) > 0
-	}
-	emptied := tree.Get(in.Object, "spec", "environment", "patches") != nil
-	withdrawn := emptied || len(sourceOf(in.Old())) > 0 || (holdsSource(in.Old()) && !holdsSource(in.Object))
-	if in.Origin != rules.Admission || !withdrawn {
+	if in.Origin != rules.Admission || !withdrawn(in) {
 		return nil
 	}
 	// From Crossplane 1.18 the source is gone because the schema lost it.
