@@ -3,7 +3,6 @@ package composition
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/api/validation"
@@ -52,7 +51,7 @@ func checkRelay(in *rules.Input) []rules.Finding {
 		return guardParked(in)
 	}
 	pending, refused := relayable(in, in.Old(), tree.Map(in.Object, "metadata"))
-	if edits := park(in.Object, pending); len(edits) > 0 {
+	if edits := append(park(in.Object, pending), keepOwners(in)...); len(edits) > 0 {
 		return append(refused, rules.Finding{Path: conditionsPath, Message: "The XR's labels and annotations wait for its next write.", Repair: edits, Upkeep: true})
 	}
 	return refused
@@ -87,20 +86,25 @@ func deliver(in *rules.Input) []rules.Finding {
 	}}
 }
 
-// relayable returns the offered metadata that the XR lacks and may be given, and warnings about the rest.
-func relayable(in *rules.Input, xr rules.Object, offered map[string]any) (pending map[string]any, refused []rules.Finding) {
+// compositionOf returns the XR's Composition, or one that relays nothing.
+func compositionOf(in *rules.Input) *rules.CompositionFact {
 	spec := tree.Map(in.Old(), "spec")
 	composition, _ := in.Facts.Composition(cmp.Or(tree.String(spec, "crossplane", "compositionRef", "name"), tree.String(spec, "compositionRef", "name")))
-	if composition == nil || composition.XR != rules.RefOf(xr).GroupKind {
-		return nil, nil
+	if composition == nil || composition.XR != rules.RefOf(in.Object).GroupKind {
+		return &rules.CompositionFact{}
 	}
+	return composition
+}
+
+// relayable returns the offered metadata that the XR lacks and may be given, and warnings about the rest.
+func relayable(in *rules.Input, xr rules.Object, offered map[string]any) (pending map[string]any, refused []rules.Finding) {
+	composition := compositionOf(in)
 	owners := ownership.Of(xr)
 	room := validation.TotalAnnotationSizeLimitB - len(tree.JSON(tree.Map(xr, "metadata", "annotations")))
 	pending = map[string]any{}
 	for _, key := range composition.Relayed {
 		value, sent := tree.Get(offered, key.Section, key.Key).(string)
-		foreign := slices.ContainsFunc(owners.Owning("metadata", key.Section, key.Key), func(e ownership.Entry) bool { return e.Manager != compositeManager })
-		if !sent || foreign || tree.Get(xr, "metadata", key.Section, key.Key) == value {
+		if !sent || len(otherOwners(owners, key)) > 0 || tree.Get(xr, "metadata", key.Section, key.Key) == value {
 			continue
 		}
 		if problem := invalid(key, value, room); problem != "" {
