@@ -8,7 +8,7 @@ export TRIMTAB_SHARED
 .PHONY: build test unit e2e demo bench fuzz lint generate image release install uninstall clean
 
 build:
-	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/trimtab ./cmd/webhook
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/trimtab ./cmd/webhook
 
 test: unit e2e
 
