@@ -81,7 +81,7 @@ func Start(dir string, apiServerFlags ...string) (*Cluster, error) {
 	flags := c.env.ControlPlane.GetAPIServer().Configure()
 	// A Service's address is then on loopback too, so a registration never leads off this machine.
 	flags.Set("service-cluster-ip-range", "127.0.9.0/24").Set("audit-policy-file", policy).Set("audit-log-path", c.AuditLog)
-	flags.Set("shutdown-watch-termination-grace-period", "1s")
+	flags.Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").Set("shutdown-watch-termination-grace-period", "1s")
 	for _, flag := range apiServerFlags {
 		name, value, _ := strings.Cut(flag, "=")
 		flags.Set(name, value)

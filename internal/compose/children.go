@@ -1,7 +1,9 @@
 package compose
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/trimtab-dev/trimtab/internal/tree"
 	"github.com/trimtab-dev/trimtab/pkg/rules"
@@ -16,6 +18,7 @@ var (
 // One that an XR can leave out, or whose kind is patched, is not among them.
 func (c *Composition) Children(wanted func(rules.GroupKind) bool) []rules.Child {
 	var children []rules.Child
+	doubt := sync.OnceValue(c.Doubt)
 	for _, t := range c.Templates() {
 		kind := rules.RefOf(t.Base).GroupKind
 		if !t.Live() || !wanted(kind) || t.Gated() || slices.ContainsFunc(kindFields, t.Patched) || pauses(t) {
@@ -29,7 +32,7 @@ func (c *Composition) Children(wanted func(rules.GroupKind) bool) []rules.Child 
 			Kind:     kind,
 			Legacy:   selection(t, rules.NewPath("spec")),
 			Modern:   selection(t, rules.NewPath("spec", "crossplane")),
-			Doubt:    c.doubtAbout(t),
+			Doubt:    cmp.Or(doubt(), c.doubtAbout(t)),
 		})
 	}
 	return children

@@ -21,6 +21,8 @@ type Composition struct {
 	Steps       []*Step
 	// Schema is the XR's, or nil if its XRD is not known.
 	Schema *rules.Schema
+
+	raw rules.Object
 }
 
 // A StepKind is what a step is known to do.
@@ -76,6 +78,7 @@ func Read(object rules.Object, facts rules.Facts, assumedVersion string) *Compos
 		Kind:        tree.String(spec, "compositeTypeRef", "kind"),
 		Pipeline:    IsPipeline(object),
 		Environment: tree.Map(spec, "environment"),
+		raw:         object,
 	}
 	if facts != nil {
 		if xrd, _ := facts.XRD(c.XR()); xrd != nil {

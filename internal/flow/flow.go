@@ -6,7 +6,9 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/trimtab-dev/trimtab/internal/compose"
 	"github.com/trimtab-dev/trimtab/pkg/rules"
@@ -54,7 +56,7 @@ func Analyze(c *compose.Composition, options Options) Report {
 		return report
 	}
 	g := newGraph(c, options)
-	work := &meter{left: budget}
+	work, doubt := &meter{left: budget}, sync.OnceValue(c.Doubt)
 	for _, cycle := range g.cycles() {
 		loop := compile(c, options, g, cycle, work).judge()
 		if work.spent() {
@@ -62,6 +64,7 @@ func Analyze(c *compose.Composition, options Options) Report {
 			break
 		}
 		if loop != nil {
+			loop.Doubt = cmp.Or(doubt(), loop.Doubt)
 			report.Loops = append(report.Loops, *loop)
 		}
 	}

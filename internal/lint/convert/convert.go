@@ -103,9 +103,22 @@ func (c *Converter) Convert(object rules.Object) (Conversion, error) {
 		j.dropRemovedFields()
 	}
 	if len(j.Edits) > 0 {
-		j.repair()
+		j.finish()
 	}
 	return j.Conversion, j.err
+}
+
+func (j *job) finish() {
+	if _, alpha := spec.Field("functions").Get(j.object); alpha && j.err == nil {
+		j.err = errors.New("its spec.functions, which Crossplane dropped in 1.14, must become pipeline steps by hand")
+	}
+	j.repair()
+	// The function does without resources, but its schema requires the field.
+	for _, step := range compose.Read(j.object, nil, "").Steps {
+		if step.Kind == compose.PatchAndTransform && step.Input["resources"] == nil {
+			j.edit(rules.Edit{Path: step.Path.Field("resources"), Value: []any{}})
+		}
+	}
 }
 
 func usesEnvironment(c *compose.Composition) bool {

@@ -47,7 +47,7 @@ func checkDroppedField(in *rules.Input) []rules.Finding {
 		Hint:    "Add the field to the target's CRD, then change the manifest so that the provider sends it again.",
 	}
 	crd, _ := in.Facts.CRD(w.Target.GroupKind)
-	if crd == nil || kubeobject.IsLocal(in, w.Config) != rules.Present || !canStamp(w.Manifest) {
+	if crd == nil || kubeobject.IsLocal(in, w.Config) != rules.Present || w.Mistyped() {
 		return append(findings, lacks)
 	}
 	lacks.Hint = "Add the field to the target's CRD or XRD; it is sent again whenever that changes."
@@ -66,15 +66,10 @@ func stampOf(o *kubeobject.Object) string {
 	return tree.String(stamp)
 }
 
-func canStamp(manifest map[string]any) bool {
-	_, _, err := rules.Apply(manifest, []rules.Edit{{Path: stampField, Value: ""}})
-	return err == nil && manifest != nil
-}
-
 // carryStamp restores a stamp that a PUT dropped, which would cost another patch.
 func carryStamp(in *rules.Input) []rules.Edit {
 	w := writeOf(in)
-	if !w.keepsTarget() || stampOf(w.Object) != "" || stampOf(w.old) == "" || !canStamp(w.Manifest) {
+	if !w.keepsTarget() || stampOf(w.Object) != "" || stampOf(w.old) == "" || w.Mistyped() {
 		return nil
 	}
 	return []rules.Edit{{Path: kubeobject.ManifestPath.Join(stampField), Value: stampOf(w.old)}}

@@ -39,7 +39,7 @@ func RemovedKeys() rules.Rule {
 
 func checkRemovedKeys(in *rules.Input) []rules.Finding {
 	w := writeOf(in)
-	if in.Origin == rules.File || w.Target.Kind == "" || mistyped(in.Object) {
+	if in.Origin == rules.File || w.Target.Kind == "" || w.Mistyped() {
 		return nil
 	}
 	p := &pruning{write: w, in: in, authored: w.Authored(w.old)}
@@ -60,13 +60,6 @@ func checkRemovedKeys(in *rules.Input) []rules.Finding {
 		return p.warnings
 	}
 	return p.findings(append(w.EditsTo(spec), snapshotEdits(w.Object, snapshot)...))
-}
-
-// mistyped reports whether a field that would hold a mark is of another type.
-// The API server refuses such an Object with a better message.
-func mistyped(object rules.Object) bool {
-	annotations, references := tree.Get(object, "metadata", "annotations"), tree.Get(object, "spec", "references")
-	return tree.Map(object, "metadata") == nil || (annotations != nil && tree.Map(annotations) == nil) || (references != nil && tree.List(references) == nil)
 }
 
 func fits(object rules.Object, snapshot string) bool {
@@ -114,7 +107,7 @@ func (p *pruning) findings(edits []rules.Edit) []rules.Finding {
 // lifted is meant to stay, and a stale tombstone could delete one that came back.
 func preserveTombstones(in *rules.Input) []rules.Edit {
 	w := writeOf(in)
-	if w.old == nil || w.Target.Kind == "" || mistyped(in.Object) {
+	if w.old == nil || w.Target.Kind == "" || w.Mistyped() {
 		return nil
 	}
 	now, before := w.Authored(w.old), w.old.Authored(nil)

@@ -55,11 +55,14 @@ func each(check func(*subject) []rules.Finding) func(*rules.Input) []rules.Findi
 
 // place moves a finding about an Object to where that Object stands.
 func (s *subject) place(f rules.Finding) rules.Finding {
+	if f.Proven && s.Mistyped() {
+		f = doubted(f, "a field of the Object has the wrong type")
+	}
 	if s.template == nil {
 		return f
 	}
 	f.Path, f.Key = s.template.BasePath(f.Path), s.template.Name+" "+f.Key
-	return doubted(f, s.doubt)
+	return doubted(f, cmp.Or(s.doubt, compose.Of(s.in).Doubt()))
 }
 
 // doubted takes the proof from a finding if there is a reason to.

@@ -39,7 +39,7 @@ func writeOf(in *rules.Input) *write {
 
 // keepsTarget reports whether this updates an Object that goes on managing the same thing.
 func (w *write) keepsTarget() bool {
-	return w.old != nil && w.old.Target == w.Target && w.old.Config == w.Config
+	return w.old != nil && w.Target.Kind != "" && w.old.Target == w.Target && w.old.Config == w.Config
 }
 
 func listFields(fields []rules.Path) string {
