@@ -119,7 +119,7 @@ func (c *Cluster) Register(manifests []*unstructured.Unstructured, address strin
 
 // Unregister takes the emergency exit.
 func (c *Cluster) Unregister() error {
-	_, _, err := c.Kubectl("", "delete", "mutatingwebhookconfiguration,validatingwebhookconfiguration", "trimtab")
+	_, _, err := c.Kubectl("", "delete", "--ignore-not-found", "mutatingwebhookconfiguration,validatingwebhookconfiguration", "trimtab")
 	return err
 }
 

@@ -95,7 +95,8 @@ func compileConversion(name string) Transform {
 	case "FromBase64":
 		return Transform{Traits: Bounds, Apply: func(v any) (any, error) {
 			decoded, err := base64.StdEncoding.DecodeString(fmt.Sprint(v))
-			return string(decoded), err
+			// Invalid UTF-8 is replaced when the value is stored.
+			return string([]rune(string(decoded))), err
 		}}
 	case "ToSha1":
 		return digest(0, func(b []byte) string { return fmt.Sprintf("%x", sha1.Sum(b)) }) //nolint:gosec // As above.
