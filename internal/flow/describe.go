@@ -41,7 +41,7 @@ func (r *run) describe(ring []*instruction) *Loop {
 
 // fedBy returns which of the instruction's sources the previous one changes.
 func (in *instruction) fedBy(previous *instruction) int {
-	for _, effect := range previous.effects() {
+	for _, effect := range previous.effects(nil) {
 		for i := range in.Sources {
 			if source := in.source(i); source.holder == effect.holder && fixed(source.path).Overlaps(fixed(effect.path)) {
 				return i

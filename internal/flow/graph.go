@@ -13,8 +13,11 @@ import (
 type graph struct {
 	ops        []op
 	next, prev [][]int
+	spare      []int
 	roots      map[holder]int
 	fields     map[fieldKey]int
+	// read marks the fields that an op reads as a whole.
+	read []bool
 	// component numbers the strongly connected components.
 	component []int
 	// gates are the ops that can stop a resource, or under "" the whole reconcile.
@@ -29,12 +32,15 @@ type fieldKey struct {
 }
 
 func newGraph(c *compose.Composition, options Options) *graph {
-	var ops []op
+	count := 0
+	eachOp(c, options, func(op) { count++ })
+	ops := make([]op, 0, count)
 	eachOp(c, options, func(o op) { ops = append(ops, o) })
 	g := &graph{
 		ops:       ops,
 		next:      make([][]int, len(ops), 4*len(ops)),
 		prev:      make([][]int, len(ops), 4*len(ops)),
+		read:      make([]bool, len(ops), 4*len(ops)),
 		roots:     map[holder]int{},
 		fields:    map[fieldKey]int{},
 		gates:     map[string][]int{},
@@ -50,7 +56,10 @@ func newGraph(c *compose.Composition, options Options) *graph {
 		for j := range o.Sources {
 			g.addRead(i, o.source(j))
 		}
-		for _, effect := range o.effects() {
+	}
+	var effects [3]location
+	for i, o := range ops {
+		for _, effect := range o.effects(effects[:0]) {
 			g.addWrite(i, effect)
 		}
 	}
@@ -59,23 +68,51 @@ func newGraph(c *compose.Composition, options Options) *graph {
 
 func (g *graph) addRead(node int, at location) {
 	field := g.field(at)
+	g.read[field] = true
 	g.link(field, node)
 	g.link(field+1, node)
 }
 
+// addWrite follows the reads, so that a field which nobody reads costs nothing.
 func (g *graph) addWrite(node int, at location) {
-	field := g.field(at)
+	field, ok := g.roots[at.holder]
+	if !ok {
+		return
+	}
+	readAbove := false
+	for _, s := range fixed(at.path) {
+		readAbove = readAbove || g.read[field]
+		child, ok := g.fields[fieldKey{field, s.Key}]
+		if !ok {
+			if readAbove {
+				g.link(node, field)
+			}
+			return
+		}
+		field = child
+	}
 	g.link(node, field)
 	g.link(node, field+1)
 }
 
 func (g *graph) link(from, to int) {
-	g.next[from] = append(g.next[from], to)
-	g.prev[to] = append(g.prev[to], from)
+	g.next[from] = g.extend(g.next[from], to)
+	g.prev[to] = g.extend(g.prev[to], from)
+}
+
+// extend cuts a node's first two edges, which are all that most have, from a shared block.
+func (g *graph) extend(edges []int, node int) []int {
+	if edges == nil {
+		if len(g.spare) < 2 {
+			g.spare = make([]int, 4*len(g.ops))
+		}
+		edges, g.spare = g.spare[:0:2], g.spare[2:]
+	}
+	return append(edges, node)
 }
 
 func (g *graph) addPair() int {
-	g.next, g.prev = append(g.next, nil, nil), append(g.prev, nil, nil)
+	g.next, g.prev, g.read = append(g.next, nil, nil), append(g.prev, nil, nil), append(g.read, false, false)
 	return len(g.next) - 2
 }
 

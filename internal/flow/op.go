@@ -55,19 +55,19 @@ func (o op) source(i int) location { return location{o.holder(o.From), o.Sources
 
 func (o op) target() location { return location{o.holder(o.To), o.Target} }
 
-// effects returns what the op can change: its target, and the counters that follow.
-func (o op) effects() []location {
+// effects appends what the op can change: its target, and the counters that follow.
+func (o op) effects(to []location) []location {
 	if o.dropped {
-		return nil
+		return to
 	}
 	target := o.target()
 	switch {
 	case o.To == compose.Environment:
-		return []location{target}
+		return append(to, target)
 	case o.Target[0].Key == "metadata" || o.Target[0].Key == "status":
-		return []location{target, {target.holder, resourceVersion}}
+		return append(to, target, location{target.holder, resourceVersion})
 	}
-	return []location{target, {target.holder, resourceVersion}, {target.holder, generation}}
+	return append(to, target, location{target.holder, resourceVersion}, location{target.holder, generation})
 }
 
 // gate reports whether a missing source stops a resource, or ("") the whole reconcile.

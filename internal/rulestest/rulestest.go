@@ -128,9 +128,7 @@ func (c *Cluster) Store(objects ...rules.Object) {
 
 // Review judges a write, as an update if the object is stored.
 func (c *Cluster) Review(request rules.Request) rules.Result {
-	if old, ok := c.stored[rules.RefOf(request.Object)]; ok {
-		request.LoadOld = func() rules.Object { return old }
-	}
+	request.OldObject = c.stored[rules.RefOf(request.Object)]
 	return c.Engine.Review(request, c.Facts)
 }
 

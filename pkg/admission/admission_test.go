@@ -62,7 +62,7 @@ func TestBadRequests(t *testing.T) {
 		"empty":               {post, asJSON, "", 400, "unexpected JSON"},
 		"cut short":           {post, asJSON, `{"request": {"object": {"password": "hunter2`, 400, "unexpected JSON at byte"},
 		"trailing text":       {post, asJSON, create("{}") + "x", 400, "unexpected JSON"},
-		"not an object":       {post, asJSON, "[]", 400, "unexpected JSON"},
+		"not an object":       {post, asJSON, "[]", 400, "not a JSON object"},
 		"no request":          {post, asJSON, "{}", 400, "uid is missing"},
 		"oversized":           {post, asJSON, strings.Repeat(" ", 8<<20+1), 413, "8 MiB"},
 		"a charset":           {post, asJSON + "; charset=utf-8", create("{}"), 200, ""},

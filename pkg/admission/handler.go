@@ -99,16 +99,13 @@ func (h *Webhook) review(request *request, judge phase) (answer *response) {
 			answer = uncheckedResponse(request, "Trimtab failed")
 		}
 	}()
-	if request.operation != "CREATE" && request.operation != "UPDATE" {
+	if request.unreadable != nil {
+		return uncheckedResponse(request, request.unreadable.Error())
+	}
+	if !request.judged {
 		return newResponse(request)
 	}
-	if request.unreadable != nil {
-		return uncheckedResponse(request, request.unreadable.Error())
-	}
 	result := judge(request.Request, h.facts)
-	if request.unreadable != nil {
-		return uncheckedResponse(request, request.unreadable.Error())
-	}
 	h.metrics.count(result)
 	for _, failure := range result.Failures {
 		h.log.Error(nil, "A rule failed and was skipped", "rule", failure.Rule, "cause", failure.Cause, "object", rules.RefOf(request.Object).String())

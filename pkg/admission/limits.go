@@ -99,7 +99,7 @@ func asRefusal(err error) *refusal {
 // admit waits briefly for room to decode a body. One that could never fit is not affordable.
 func (l *limits) admit(ctx context.Context, body []byte) (affordable bool, release func(), err error) {
 	// A Go map takes some 350 bytes however small it is, and each entry or item some more.
-	cost := int64(2*len(body) + 350*bytes.Count(body, []byte(`{"`)) + 64*bytes.Count(body, []byte(`{}`)) + 48*bytes.Count(body, []byte(",")) + 48*bytes.Count(body, []byte("[")))
+	cost := int64(2*len(body) + 350*bytes.Count(body, []byte("{")) + 48*(bytes.Count(body, []byte(","))+bytes.Count(body, []byte("["))))
 	if cost > maxDecoded {
 		return false, func() {}, nil
 	}

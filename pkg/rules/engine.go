@@ -1,9 +1,6 @@
 package rules
 
-import (
-	"fmt"
-	"sync"
-)
+import "fmt"
 
 // An Engine runs a catalogue of rules under a policy. It is safe for concurrent use.
 type Engine struct {
@@ -48,12 +45,8 @@ func (e *Engine) run(request Request, facts Facts, phases ...func(*review, *Rule
 	if facts == nil {
 		facts = noFacts{}
 	}
-	if request.Origin == Stored && request.LoadOld == nil {
-		stored := request.Object
-		request.LoadOld = func() Object { return stored }
-	}
-	if request.LoadOld != nil {
-		request.LoadOld = sync.OnceValue(request.LoadOld)
+	if request.Origin == Stored {
+		request.OldObject = request.Object
 	}
 	r := &review{
 		in:     &Input{Request: request, Facts: facts, Policy: &e.policy},

@@ -35,10 +35,10 @@ var filler = rules.Rule{
 		case how == "" || tree.Get(in.Object, "spec", "filled") != nil:
 			return nil
 		}
-		return []rules.Finding{{Repair: []rules.Edit{{Path: at, Value: "now"}}, Recorded: tree.Get(in.Old(), "spec", "filled") != nil}}
+		return []rules.Finding{{Repair: []rules.Edit{{Path: at, Value: "now"}}, Recorded: tree.Get(in.OldObject, "spec", "filled") != nil}}
 	},
 	Preserve: func(in *rules.Input) []rules.Edit {
-		if earlier := tree.Get(in.Old(), "spec", "filled"); earlier != nil {
+		if earlier := tree.Get(in.OldObject, "spec", "filled"); earlier != nil {
 			return []rules.Edit{{Path: rules.NewPath("spec", "filled"), Value: earlier}}
 		}
 		return nil
@@ -84,7 +84,7 @@ func TestPolicy(t *testing.T) {
 			}
 			request := rules.Request{Object: rulestest.Parse(t, "{"+c.object+"}"), Origin: c.origin, User: "ci", Groups: []string{"bots"}}
 			if c.old != "" {
-				request.LoadOld = func() rules.Object { return rulestest.Parse(t, "{"+c.old+"}") }
+				request.OldObject = rulestest.Parse(t, "{"+c.old+"}")
 			}
 			result := engine.Review(request, nil)
 			var got []string

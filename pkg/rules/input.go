@@ -22,10 +22,9 @@ const (
 // A Request is one write to judge.
 type Request struct {
 	Object Object
-	// LoadOld returns the object being replaced, and is nil on a create. Most
-	// reviews never need it, so it is decoded on demand, at most once.
-	LoadOld func() Object
-	Origin  Origin
+	// OldObject is the object being replaced, and nil on a create.
+	OldObject Object
+	Origin    Origin
 
 	User         string
 	Groups       []string
@@ -57,14 +56,6 @@ type Input struct {
 	Policy *Policy
 
 	derived map[any]any
-}
-
-// Old returns the object being replaced, or nil on a create.
-func (in *Input) Old() Object {
-	if in.LoadOld == nil {
-		return nil
-	}
-	return in.LoadOld()
 }
 
 // with returns the same write carrying another object.

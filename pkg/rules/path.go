@@ -44,13 +44,22 @@ func ParsePath(text string) (Path, error) {
 // parseDotted reads the usual spellings without fieldpath, whose lexer starts
 // a goroutine for each path. It declines whatever it is not sure of.
 func parseDotted(text string) (Path, bool) {
-	if strings.ContainsAny(text, `'"`) {
-		return nil, false
+	segments := 1
+	for i := range len(text) {
+		switch text[i] {
+		case '.', '[':
+			segments++
+		case '\'', '"':
+			return nil, false
+		}
 	}
-	path := make(Path, 0, strings.Count(text, ".")+strings.Count(text, "[")+1)
+	path := make(Path, 0, segments)
 	for {
-		end := strings.IndexAny(text, ".[]")
-		if end < 0 {
+		end := 0
+		for end < len(text) && text[end] != '.' && text[end] != '[' && text[end] != ']' {
+			end++
+		}
+		if end == len(text) {
 			return append(path, Segment{Key: text}), text != ""
 		}
 		if end == 0 {

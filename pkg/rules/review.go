@@ -103,7 +103,7 @@ func (r *review) repair(rule *Rule, wanted func(Finding) bool, otherwise Action)
 }
 
 func (r *review) preserve(rule *Rule) {
-	if rule.Preserve == nil || r.in.LoadOld == nil {
+	if rule.Preserve == nil || r.in.OldObject == nil {
 		return
 	}
 	var edits []Edit
@@ -133,11 +133,11 @@ func (r *review) deny(rule *Rule, skipped bool) {
 
 // ratchet returns a test for the findings that the old object already had.
 func (r *review) ratchet(rule *Rule) func(Finding) bool {
-	if r.in.Origin != Admission || r.in.LoadOld == nil {
+	if r.in.Origin != Admission || r.in.OldObject == nil {
 		return func(Finding) bool { return false }
 	}
 	if r.unchanged == nil {
-		r.unchanged = r.in.with(r.in.Old())
+		r.unchanged = r.in.with(r.in.OldObject)
 	}
 	old, ok := r.check(rule, r.unchanged)
 	return func(f Finding) bool {

@@ -51,8 +51,8 @@ func TestAMistypedFieldNeverPanicsOrDenies(t *testing.T) {
 					t.Fatal(err)
 				}
 				facts.Summarize(broken)
-				for _, old := range []func() rules.Object{nil, func() rules.Object { return broken }} {
-					result := cluster.Engine.Review(rules.Request{Object: broken, LoadOld: old}, cluster.Facts)
+				for _, old := range []rules.Object{nil, broken} {
+					result := cluster.Engine.Review(rules.Request{Object: broken, OldObject: old}, cluster.Facts)
 					if len(result.Failures) > 0 || result.Denied() {
 						t.Fatalf("%s with %s = %s: %v %v", rules.RefOf(object), field, tree.JSON(wrong), result.Failures, result.Decisions)
 					}

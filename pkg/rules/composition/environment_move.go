@@ -195,8 +195,8 @@ func (m *move) notes(policy *rules.Policy) []rules.Finding {
 			break
 		}
 	}
-	if slices.ContainsFunc(m.source, func(p *compose.Patch) bool { return lostOnXR(m.c, policy, p) }) {
-		note("xr-write", "A function cannot write an XR's labels, annotations or spec, so those patches still have no effect.",
+	if lost := slices.IndexFunc(m.source, func(p *compose.Patch) bool { return lostOnXR(m.c, policy, p) }); lost >= 0 {
+		note("xr-write", fmt.Sprintf("A function cannot write an XR's labels, annotations or spec, so %s still never arrives.", m.source[lost].Target),
 			"Write to status; relay.apiGroups makes labels and annotations work.")
 	}
 	return notes

@@ -67,7 +67,7 @@ func checkEnvironmentPatches(in *rules.Input) []rules.Finding {
 		Hint:     "`trimtab fix` moves them in the file.",
 		Proven:   true,
 		Repair:   edits,
-		Recorded: len(recordsIn(in.Old())) > 0,
+		Recorded: len(recordsIn(in.OldObject)) > 0,
 	}
 	return append([]rules.Finding{moved}, m.notes(in.Policy)...)
 }
@@ -116,11 +116,11 @@ func withdrawn(in *rules.Input) bool {
 	if tree.Get(in.Object, "spec", "environment", "patches") != nil {
 		return true
 	}
-	now, before := ownership.Of(in.Object).Owning("spec", "environment", "patches"), ownership.Of(in.Old()).Owning("spec", "environment", "patches")
-	if len(sourceOf(in.Old())) == 0 {
+	now, before := ownership.Of(in.Object).Owning("spec", "environment", "patches"), ownership.Of(in.OldObject).Owning("spec", "environment", "patches")
+	if len(sourceOf(in.OldObject)) == 0 {
 		return len(before.Applied()) > 0 && len(now.Applied()) == 0
 	}
-	return len(now) == 0 && slices.EqualFunc(recordsIn(in.Object), recordsIn(in.Old()), func(a, b record) bool { return a.text == b.text })
+	return len(now) == 0 && slices.EqualFunc(recordsIn(in.Object), recordsIn(in.OldObject), func(a, b record) bool { return a.text == b.text })
 }
 
 // withdraw takes the copies back once their source has been removed.
@@ -148,12 +148,12 @@ func preserveMove(in *rules.Input) []rules.Edit {
 	}
 	bare, undo := withoutEarlierMove(in)
 	step := bare.FirstOf(compose.PatchAndTransform)
-	for _, old := range recordsIn(in.Old()) {
+	for _, old := range recordsIn(in.OldObject) {
 		if step == nil || old.source != tree.Hash(source) || len(old.copies()) == 0 {
 			continue
 		}
 		edits := place(in, undo, step, old.copies(), source)
-		if len(sourceOf(in.Old())) == 0 {
+		if len(sourceOf(in.OldObject)) == 0 {
 			edits = append(edits, removeSource(in))
 		}
 		return edits

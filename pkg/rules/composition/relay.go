@@ -41,7 +41,7 @@ func relays(policy *rules.Policy, group string) bool {
 }
 
 func checkRelay(in *rules.Input) []rules.Finding {
-	if in.Origin != rules.Admission || in.LoadOld == nil || !in.Policy.Relay.Lists(rules.RefOf(in.Object).Group) {
+	if in.Origin != rules.Admission || in.OldObject == nil || !in.Policy.Relay.Lists(rules.RefOf(in.Object).Group) {
 		return nil
 	}
 	if in.Subresource == "" {
@@ -50,7 +50,7 @@ func checkRelay(in *rules.Input) []rules.Finding {
 	if in.User != in.Policy.CrossplaneUser || in.FieldManager != compositeManager {
 		return guardParked(in)
 	}
-	pending, refused := relayable(in, in.Old(), tree.Map(in.Object, "metadata"))
+	pending, refused := relayable(in, in.OldObject, tree.Map(in.Object, "metadata"))
 	if edits := append(park(in.Object, pending), keepOwners(in)...); len(edits) > 0 {
 		return append(refused, rules.Finding{Path: conditionsPath, Message: "The XR's labels and annotations wait for its next write.", Repair: edits, Upkeep: true})
 	}
@@ -59,7 +59,7 @@ func checkRelay(in *rules.Input) []rules.Finding {
 
 // guardParked lets other writers drop the condition, but not write it.
 func guardParked(in *rules.Input) []rules.Finding {
-	sent, stored := parkedIn(in.Object), parkedIn(in.Old())
+	sent, stored := parkedIn(in.Object), parkedIn(in.OldObject)
 	if len(sent) == 0 || tree.Equal(sent, stored) {
 		return nil
 	}
@@ -67,7 +67,7 @@ func guardParked(in *rules.Input) []rules.Finding {
 }
 
 func deliver(in *rules.Input) []rules.Finding {
-	pending, _ := relayable(in, in.Object, parkedIn(in.Old()))
+	pending, _ := relayable(in, in.Object, parkedIn(in.OldObject))
 	var edits []rules.Edit
 	for _, section := range tree.SortedKeys(pending) {
 		for _, key := range tree.SortedKeys(tree.Map(pending, section)) {
@@ -88,7 +88,7 @@ func deliver(in *rules.Input) []rules.Finding {
 
 // compositionOf returns the XR's Composition, or one that relays nothing.
 func compositionOf(in *rules.Input) *rules.CompositionFact {
-	spec := tree.Map(in.Old(), "spec")
+	spec := tree.Map(in.OldObject, "spec")
 	composition, _ := in.Facts.Composition(cmp.Or(tree.String(spec, "crossplane", "compositionRef", "name"), tree.String(spec, "compositionRef", "name")))
 	if composition == nil || composition.XR != rules.RefOf(in.Object).GroupKind {
 		return &rules.CompositionFact{}

@@ -19,7 +19,7 @@ func otherOwners(owners ownership.Entries, key rules.MetadataKey) ownership.Entr
 // keys would look free.
 func keepOwners(in *rules.Input) []rules.Edit {
 	var edits []rules.Edit
-	before, now := ownership.Of(in.Old()), ownership.Of(in.Object)
+	before, now := ownership.Of(in.OldObject), ownership.Of(in.Object)
 	var emptied []int
 	for _, key := range compositionOf(in).Relayed {
 		field := rules.NewPath("f:metadata", "f:"+key.Section, "f:"+key.Key)
@@ -37,7 +37,7 @@ func keepOwners(in *rules.Input) []rules.Edit {
 	// A manager that owned nothing else has lost its whole entry.
 	slices.Sort(emptied)
 	for i, index := range slices.Compact(emptied) {
-		entry := tree.List(in.Old(), "metadata", "managedFields")[index]
+		entry := tree.List(in.OldObject, "metadata", "managedFields")[index]
 		edits = append(edits, rules.Edit{Op: rules.Insert, Path: managedFieldsPath.Index(min(index, len(now)+i)), Value: entry})
 	}
 	return edits

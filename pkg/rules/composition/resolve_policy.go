@@ -55,7 +55,7 @@ func checkResolvePolicy(in *rules.Input) []rules.Finding {
 			Hint:     "Write `resolve: Always`, or `IfNotPresent` to opt out.",
 			Proven:   true,
 			Repair:   []rules.Edit{{Path: resolvePath, Value: resolveAlways}},
-			Recorded: defaulted(in.Old()),
+			Recorded: defaulted(in.OldObject),
 		}}
 	}
 	left := rules.Finding{
@@ -67,7 +67,7 @@ func checkResolvePolicy(in *rules.Input) []rules.Finding {
 	if omitted {
 		return []rules.Finding{left}
 	}
-	if !defaulted(in.Old()) {
+	if !defaulted(in.OldObject) {
 		return nil
 	}
 	// The default outlives a merge or an apply, and this edit has made it unsafe.
@@ -100,7 +100,7 @@ func lastApplied(object rules.Object) rules.Object {
 }
 
 func preserveResolvePolicy(in *rules.Input) []rules.Edit {
-	if _, set := resolvePath.Get(in.Object); set || !defaulted(in.Old()) || !tree.Equal(configsOf(in.Object), configsOf(in.Old())) {
+	if _, set := resolvePath.Get(in.Object); set || !defaulted(in.OldObject) || !tree.Equal(configsOf(in.Object), configsOf(in.OldObject)) {
 		return nil
 	}
 	return []rules.Edit{{Path: resolvePath, Value: resolveAlways}}

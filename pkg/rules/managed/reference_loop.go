@@ -83,14 +83,14 @@ func addedLate(in *rules.Input, ref reference, all []reference) bool {
 	if !resolved || in.Origin != rules.Admission {
 		return false
 	}
-	before := resource{object: in.Old()}.references()
+	before := resource{object: in.OldObject}.references()
 	sameAs := func(ref reference) func(reference) bool {
 		return func(other reference) bool { return other.stem == ref.stem }
 	}
 	kept := slices.ContainsFunc(all, func(other reference) bool {
 		return other.stem != ref.stem && slices.ContainsFunc(before, sameAs(other))
 	})
-	if !kept || hasValue(in.Object, ref) || (slices.ContainsFunc(before, sameAs(ref)) && !hasValue(in.Old(), ref)) {
+	if !kept || hasValue(in.Object, ref) || (slices.ContainsFunc(before, sameAs(ref)) && !hasValue(in.OldObject, ref)) {
 		return false
 	}
 	for _, section := range []string{"forProvider", "initProvider"} {

@@ -35,6 +35,9 @@ func appendReferences(found []reference, node any, path rules.Path) []reference 
 		found = appendReferences(found, item, append(path, rules.Segment{Index: i, IsIndex: true}))
 	}
 	for key, value := range tree.Map(node) {
+		if tree.Map(value) == nil && tree.List(value) == nil {
+			continue
+		}
 		field := append(path, rules.Segment{Key: key}) //nolint:gocritic // The walk reuses one buffer; readReference copies it.
 		if ref, ok := readReference(field, value); ok {
 			found = append(found, ref)

@@ -44,13 +44,13 @@ func checkResolverPruning(in *rules.Input) []rules.Finding {
 		return nil
 	}
 	sent, applied := ownership.Of(in.Object).Applier(resolverManager)
-	owned, appliedBefore := ownership.Of(in.Old()).Applier(resolverManager)
+	owned, appliedBefore := ownership.Of(in.OldObject).Applier(resolverManager)
 	if !applied || !appliedBefore || sent.Fields == nil {
 		return nil
 	}
 	h := healing{}
 	fields := tree.Map(tree.Copy(sent.Fields))
-	h.restore(nil, owned.Fields, fields, in.Old(), in.Object)
+	h.restore(nil, owned.Fields, fields, in.OldObject, in.Object)
 	if len(h.pruned) == 0 {
 		return nil
 	}

@@ -46,8 +46,12 @@ func checkRemovedKeys(in *rules.Input) []rules.Finding {
 	snapshot, marks := "", kubeobject.Marks{}
 	if w.Updates {
 		p.keys = w.KeysOf(p.authored.Manifest)
+		p.settled = w.NewSnapshot(p.keys, nil).String()
 		p.collect()
-		if snapshot = w.NewSnapshot(p.keys, p.pending).String(); fits(in.Object, snapshot) {
+		if snapshot = p.settled; len(p.pending) > 0 {
+			snapshot = w.NewSnapshot(p.keys, p.pending).String()
+		}
+		if fits(in.Object, snapshot) {
 			marks = p.marks()
 		} else {
 			snapshot, p.added = "", nil

@@ -15,6 +15,8 @@ type pruning struct {
 	in       *rules.Input
 	authored kubeobject.Spec
 	keys     kubeobject.Keys
+	// settled is the snapshot once nothing is pending.
+	settled string
 
 	// carried are the old Object's tombstones, and pending those that the new one needs.
 	carried, pending []kubeobject.Tombstone
@@ -80,6 +82,10 @@ func (p *pruning) collect() {
 // adds those that an edit removed while Trimtab was down.
 func (p *pruning) removed() [][]string {
 	removed := p.old.KeysOf(p.old.Authored(nil).Manifest).Missing(p.keys)
+	// In the steady state the stored snapshot is the one that would be written, and adds nothing.
+	if p.old.Annotation(kubeobject.SnapshotAnnotation) == p.settled {
+		return removed
+	}
 	snapshot, err := p.old.Snapshot()
 	if err != nil {
 		p.warn(snapshotPath, "unreadable", "The snapshot was made anew from the previous manifest, because "+err.Error()+".", "Do not edit this annotation.")

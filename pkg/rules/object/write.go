@@ -28,7 +28,7 @@ func writeOf(in *rules.Input) *write {
 		if in.Origin == rules.File {
 			observer = w.Object
 		}
-		if old := in.Old(); old != nil {
+		if old := in.OldObject; old != nil {
 			w.old = kubeobject.Read(old)
 			observer = w.old
 		}
