@@ -28,10 +28,11 @@ FUZZTIME ?= 30s
 fuzz:
 	go test -run '^$$' -fuzz FuzzReview -fuzztime $(FUZZTIME) ./pkg/admission
 	go test -run '^$$' -fuzz FuzzSnapshot -fuzztime $(FUZZTIME) ./internal/kubeobject
+	go test -run '^$$' -fuzz FuzzDecode -fuzztime $(FUZZTIME) ./internal/tree
 	go test -run '^$$' -fuzz FuzzApply -fuzztime $(FUZZTIME) ./internal/lint/yamledit
 
 lint:
-	bin=$$(hack/tool.sh golangci-lint) && "$$bin/golangci-lint" run ./...
+	bin=$$(hack/tool.sh golangci-lint) && "$$bin/golangci-lint" run ./... && cd e2e/argocd && "$$bin/golangci-lint" run ./...
 
 # Tests fail when either result is stale.
 generate:
