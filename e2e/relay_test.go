@@ -3,6 +3,7 @@ package e2e
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -37,10 +38,14 @@ func TestRelay(t *testing.T) {
 			stored := e.get(t, xr)
 			return differs([]any{stored.GetLabels()["valueFromEnv"], stored.GetAnnotations()["valueFromEnv"]}, want)
 		})
-		must(t, composer.Reconcile(t.Context(), xr.GetName()))
-		settled := e.get(t, xr)
-		must(t, composer.Reconcile(t.Context(), xr.GetName()))
-		wantUnchanged(t, settled, e.get(t, xr))
+		// The API server sorts managedFields by whole seconds, so the first apply in a later second can still be a write.
+		aSecondLater := func() *unstructured.Unstructured {
+			time.Sleep(time.Second)
+			must(t, composer.Reconcile(t.Context(), xr.GetName()))
+			return e.get(t, xr)
+		}
+		settled := aSecondLater()
+		wantUnchanged(t, settled, aSecondLater())
 		if strings.Contains(tree.JSON(settled.Object["status"]), "TrimtabRelay") {
 			t.Errorf("the condition stays: %s", tree.JSON(settled.Object["status"]))
 		}
