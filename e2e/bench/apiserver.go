@@ -58,7 +58,18 @@ func (l *load) dryRun(cluster *lab.Cluster) error {
 	return cluster.Client.Patch(context.Background(), target, patch, client.FieldOwner("lab"), client.ForceOwnership, client.DryRunAll)
 }
 
+// store writes the object afresh, so that the dry run changes nothing under any setup.
+func (l *load) store(cluster *lab.Cluster) error {
+	if err := cluster.Client.Delete(context.Background(), metadataOf(l.object)); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	return cluster.Apply(&unstructured.Unstructured{Object: l.object})
+}
+
 func (l *load) measure(cluster *lab.Cluster, setup int) error {
+	if err := l.store(cluster); err != nil {
+		return err
+	}
 	// The first request opens the connection.
 	for i := range l.requests + 1 {
 		start := time.Now()
@@ -101,9 +112,6 @@ func benchAPIServer() error {
 			return err
 		}
 		defer switcher.stop()
-		for _, l := range loads {
-			err = errors.Join(err, cluster.Apply(&unstructured.Unstructured{Object: l.object}))
-		}
 		for round := 0; round < apiServerRounds*setups && err == nil; round++ {
 			// Each round starts one setup later, so none always follows the same other.
 			setup := (round + round/setups) % setups
@@ -120,11 +128,13 @@ func benchAPIServer() error {
 }
 
 func printLoads(loads []*load, switcher *switcher) error {
-	heading("Server-side dry-run apply, median (target: Trimtab at most 1.10 times the idle handler)", "input", "no webhook", "built-in policy", "idle handler", "Trimtab", "ratio")
+	heading("Server-side dry-run apply, median (target: Trimtab at most 1.10 times the idle handler)",
+		"input", "no webhook", "built-in policy", "idle handler", "replayed answer", "Trimtab", "to idle", "to replayed")
 	unrelated := loads[len(loads)-1]
 	for _, l := range loads[:len(loads)-1] {
-		idle, trimtab := median(l.samples[idleHandler]), median(l.samples[withTrimtab])
-		row(l.name, millis(median(l.samples[noWebhook])), millis(median(l.samples[builtInPolicy])), millis(idle), millis(trimtab), ratio(trimtab, idle))
+		idle, replayed, trimtab := median(l.samples[idleHandler]), median(l.samples[replayedAnswer]), median(l.samples[withTrimtab])
+		row(l.name, millis(median(l.samples[noWebhook])), millis(median(l.samples[builtInPolicy])),
+			millis(idle), millis(replayed), millis(trimtab), ratio(trimtab, idle), ratio(trimtab, replayed))
 	}
 	if err := errors.Join(out.Flush(), switcher.use(withTrimtab)); err != nil {
 		return err

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"path/filepath"
-	"regexp"
+	"sync/atomic"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +23,7 @@ const (
 	noWebhook = iota
 	builtInPolicy
 	idleHandler
+	replayedAnswer
 	withTrimtab
 	setups
 )
@@ -49,31 +49,23 @@ metadata: {name: resolve}
 spec: {policyName: resolve}
 `
 
-var uidField = regexp.MustCompile(`"uid":"[^"]*"`)
-
-// answerIdly reads the review, as any webhook must, and allows it.
-func answerIdly(w http.ResponseWriter, r *http.Request) {
-	start := make([]byte, 256)
-	_, _ = io.ReadFull(r.Body, start)
-	_, _ = io.Copy(io.Discard, r.Body)
-	w.Header().Set("Content-Type", "application/json")
-	_, _ = fmt.Fprintf(w, `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{%s,"allowed":true}}`, uidField.Find(start)) //nolint:gosec // The API server's own UID, as JSON.
-}
-
 // A switcher changes what the API server does with a write. It calls each webhook directly, without the proxy.
 type switcher struct {
 	cluster *lab.Cluster
 	trimtab *lab.Installation
-	idle    *http.Server
 	policy  []*unstructured.Unstructured
+	// baselines holds the servers of the setups whose handler is the benchmark's own.
+	baselines map[int]*http.Server
+	// answered is the setup whose baseline was called last.
+	answered atomic.Int64
 }
 
 func newSwitcher(cluster *lab.Cluster, binary string) (_ *switcher, err error) {
-	s := &switcher{cluster: cluster}
+	s := &switcher{cluster: cluster, baselines: map[int]*http.Server{}}
 	if s.policy, err = lab.Parse(resolvePolicy); err != nil {
 		return nil, err
 	}
-	listener, err := lab.Listen()
+	recorded, err := newSubject()
 	if err != nil {
 		return nil, err
 	}
@@ -82,23 +74,42 @@ func newSwitcher(cluster *lab.Cluster, binary string) (_ *switcher, err error) {
 	}
 	// The proxy's readiness probes would take CPU from the requests being timed.
 	s.trimtab.Proxy.Close()
-	s.idle = &http.Server{Addr: listener.Addr().String(), Handler: http.HandlerFunc(answerIdly), ReadHeaderTimeout: time.Minute, Protocols: &http.Protocols{}}
-	s.idle.Protocols.SetHTTP1(true)
+	if err := errors.Join(s.serve(idleHandler, http.HandlerFunc(answerIdly)), s.serve(replayedAnswer, replaying(recorded))); err != nil {
+		s.stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *switcher) serve(setup int, handler http.Handler) error {
+	listener, err := lab.Listen()
+	if err != nil {
+		return err
+	}
+	server := &http.Server{Addr: listener.Addr().String(), ReadHeaderTimeout: time.Minute, Protocols: &http.Protocols{}}
+	server.Protocols.SetHTTP1(true)
+	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.answered.Store(int64(setup))
+		handler.ServeHTTP(w, r)
+	})
+	s.baselines[setup] = server
 	go func() {
-		_ = s.idle.ServeTLS(listener, filepath.Join(s.trimtab.CertDir, "tls.crt"), filepath.Join(s.trimtab.CertDir, "tls.key"))
+		_ = server.ServeTLS(listener, filepath.Join(s.trimtab.CertDir, "tls.crt"), filepath.Join(s.trimtab.CertDir, "tls.key"))
 	}()
-	return s, s.use(withTrimtab)
+	return nil
 }
 
 func (s *switcher) stop() {
-	_ = s.idle.Close()
+	for _, server := range s.baselines {
+		_ = server.Close()
+	}
 	s.trimtab.Stop()
 }
 
 func (s *switcher) use(setup int) (err error) {
 	switch setup {
-	case idleHandler:
-		err = s.cluster.Register(s.trimtab.Manifests, s.idle.Addr, s.trimtab.Authority.PEM)
+	case idleHandler, replayedAnswer:
+		err = s.cluster.Register(s.trimtab.Manifests, s.baselines[setup].Addr, s.trimtab.Authority.PEM)
 	case withTrimtab:
 		err = s.cluster.Register(s.trimtab.Manifests, s.trimtab.Replicas[0].Address, s.trimtab.Authority.PEM)
 	default:
@@ -109,19 +120,24 @@ func (s *switcher) use(setup int) (err error) {
 	} else {
 		err = errors.Join(err, client.IgnoreNotFound(s.cluster.Client.Delete(context.Background(), s.policy[1].DeepCopy())))
 	}
-	if err := errors.Join(err, s.cluster.AwaitRepairs(setup == withTrimtab)); err != nil {
+	if err := errors.Join(err, s.cluster.AwaitRepairs(setup == withTrimtab || setup == replayedAnswer)); err != nil {
 		return err
 	}
-	return lab.Until(func() error {
-		probe := &unstructured.Unstructured{Object: composition("probe", 1, true)}
-		if err := s.cluster.Client.Create(context.Background(), probe, client.DryRunAll); err != nil {
-			return err
-		}
-		if defaulted := tree.Get(probe.Object, "spec", "environment", "policy") != nil; defaulted != (setup == builtInPolicy || setup == withTrimtab) {
-			return fmt.Errorf("setup %d is not in use", setup)
-		}
-		return nil
-	})
+	return lab.Until(func() error { return s.inUse(setup) })
+}
+
+func (s *switcher) inUse(setup int) error {
+	s.answered.Store(noWebhook)
+	probe := &unstructured.Unstructured{Object: composition("probe", 1, true)}
+	if err := s.cluster.Client.Create(context.Background(), probe, client.DryRunAll); err != nil {
+		return err
+	}
+	defaulted := tree.Get(probe.Object, "spec", "environment", "policy") != nil
+	answered := int(s.answered.Load())
+	if defaulted == (setup == noWebhook || setup == idleHandler) || s.baselines[answered] != s.baselines[setup] {
+		return fmt.Errorf("setup %d is not in use", setup)
+	}
+	return nil
 }
 
 func metadataOf(object rules.Object) *metav1.PartialObjectMetadata {
