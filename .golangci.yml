@@ -52,10 +52,10 @@ linters:
             - {pkg: github.com/trimtab-dev/trimtab/internal/cluster, desc: "admission, cluster and lint stay apart"}
   exclusions:
     rules:
-      # Tests run programs and read files that they name themselves, and seed their randomness.
+      # Tests make up credentials, run programs and read files that they name themselves, and seed their randomness.
       - path: (_test\.go|^e2e/|^internal/rulestest/)
         linters: [gosec]
-        text: G(204|302|304|404|702|703)
+        text: G(101|204|302|304|404|702|703)
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

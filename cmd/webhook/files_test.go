@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,12 +49,12 @@ func example(name string) string { return rulestest.Path("examples", name+".yaml
 func folder(t *testing.T, files ...string) string {
 	t.Helper()
 	dir := t.TempDir()
-	for i := 0; i < len(files); i += 2 {
-		path := filepath.Join(dir, files[i])
+	for pair := range slices.Chunk(files, 2) {
+		path := filepath.Join(dir, pair[0])
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(files[i+1]), 0o600); err != nil {
+		if err := os.WriteFile(path, []byte(pair[1]), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}

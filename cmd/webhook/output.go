@@ -40,7 +40,7 @@ func (o *output) finish(command *cobra.Command, result *report.Report) error {
 		command.PrintErrln(problem)
 	}
 	file, isFile := command.OutOrStdout().(*os.File)
-	colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" //nolint:gosec // A descriptor fits an int.
+	colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	switch err := result.Write(command.OutOrStdout(), report.Options{Format: o.format, Colour: colour, Rules: catalogue.Rules(), Version: buildVersion()}); {
 	case err != nil:
 		return fmt.Errorf("cannot write the report: %w", err)

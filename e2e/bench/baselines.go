@@ -28,7 +28,7 @@ func readHead(r *http.Request) []byte {
 func reply(w http.ResponseWriter, r *http.Request, answer []byte) {
 	_, _ = io.Copy(io.Discard, r.Body)
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = w.Write(answer) //nolint:gosec // JSON for the benchmark's own API server.
+	_, _ = w.Write(answer)
 }
 
 // answerIdly allows every write.

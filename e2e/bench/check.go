@@ -28,7 +28,7 @@ func benchCheck() error {
 	}
 	parse := func() {
 		for _, file := range files {
-			text, _ := os.ReadFile(file) //nolint:gosec // The corpus.
+			text, _ := os.ReadFile(file)
 			for dec := yaml.NewDecoder(bytes.NewReader(text)); dec.Decode(new(yaml.Node)) == nil; {
 				continue
 			}

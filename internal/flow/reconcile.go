@@ -107,10 +107,10 @@ func inOrder(instructions []*instruction, release compose.Releases) []*instructi
 		return instructions
 	}
 	rank := func(in *instruction) int {
-		switch {
-		case in.From == compose.Composed:
+		switch in.From {
+		case compose.Composed:
 			return 0
-		case in.From == compose.XR:
+		case compose.XR:
 			return 1
 		default:
 			return 2

@@ -31,7 +31,7 @@ func Save(file *source.File) error {
 	if !info.Mode().IsRegular() || info.Mode().Perm()&0o200 == 0 {
 		return errors.New("it is not a writable file")
 	}
-	switch current, err := os.ReadFile(path); { //nolint:gosec // The user names the file.
+	switch current, err := os.ReadFile(path); {
 	case err != nil:
 		return err
 	case bytes.Equal(current, data):

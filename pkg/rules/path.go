@@ -36,7 +36,7 @@ func ParsePath(text string) (Path, error) {
 	}
 	path := make(Path, len(segments))
 	for i, s := range segments {
-		path[i] = Segment{Key: s.Field, Index: int(s.Index), IsIndex: s.Type == fieldpath.SegmentIndex} //nolint:gosec // fieldpath reads at most 32 bits.
+		path[i] = Segment{Key: s.Field, Index: int(s.Index), IsIndex: s.Type == fieldpath.SegmentIndex}
 	}
 	return path, nil
 }

@@ -38,8 +38,8 @@ func format(text string) string {
 	return fmt.Sprintf(`transforms: [{type: string, string: {type: Format, fmt: "%s"}}]`, text)
 }
 
-func function(name, tag string) string {
-	return fmt.Sprintf("{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: %s}, spec: {package: 'registry.example/function-patch-and-transform%s'}}\n---\n", name, tag)
+func function(tag string) string {
+	return fmt.Sprintf("{apiVersion: pkg.crossplane.io/v1, kind: Function, metadata: {name: f}, spec: {package: 'registry.example/function-patch-and-transform%s'}}\n---\n", tag)
 }
 
 const (
