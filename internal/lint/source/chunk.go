@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"sort"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -14,14 +12,8 @@ import (
 	"github.com/trimtab-dev/trimtab/pkg/rules"
 )
 
-const unrendered = "this is an unrendered template; pipe the output of `helm template` instead"
-
-var (
-	syntaxError   = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
-	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
-	// jsonOnly matches what JSON allows in a string and the YAML parser does not.
-	jsonOnly = regexp.MustCompile(`\\u[dD][89a-fA-F]|\\/|[\x{7F}-\x{9F}\x{2028}\x{2029}\x{FFFE}\x{FFFF}]`)
-)
+// jsonOnly matches what JSON allows in a string and the YAML parser does not.
+var jsonOnly = regexp.MustCompile(`\\u[dD][89a-fA-F]|\\/|[\x{7F}-\x{9F}\x{2028}\x{2029}\x{FFFE}\x{FFFF}]`)
 
 // A Chunk is the text of one document.
 type Chunk struct {
@@ -126,7 +118,7 @@ func (c *Chunk) parseNodes() (*yaml.Node, error) {
 		case root == nil:
 			root = node
 		default:
-			return nil, &Problem{Line: node.Line, Cause: "a second document starts here without a --- on a line of its own"}
+			return nil, c.secondDocument(node.Line)
 		}
 	}
 }
@@ -135,62 +127,6 @@ func isKubernetes(root *yaml.Node) bool {
 	kind, _, _ := Child(root, "kind")
 	apiVersion, _, _ := Child(root, "apiVersion")
 	return kind != nil && apiVersion != nil
-}
-
-// explain names the line and the cause, and quotes nothing from the file.
-func (c *Chunk) explain(err error) *Problem {
-	problem, placed := errors.AsType[*Problem](err)
-	if !placed {
-		problem = c.explainSyntax(err)
-	}
-	if line := c.templateLine(problem.Line); line > 0 {
-		problem.Line, problem.Cause = line, unrendered
-	}
-	problem.Line += c.Line - 1
-	return problem
-}
-
-func (c *Chunk) explainSyntax(err error) *Problem {
-	lineAt := func(offset int) int { return len(LineStarts(c.Text[:max(offset, 0)])) }
-	if at := firstUnprintable(c.Text); at >= 0 && !c.JSON {
-		return &Problem{Line: lineAt(at), Cause: "this line has a control character, or is not UTF-8"}
-	}
-	if anchor := unknownAnchor.FindStringSubmatch(err.Error()); anchor != nil {
-		return &Problem{Line: lineAt(strings.Index(c.Text, "*"+anchor[1])), Cause: "this alias has no anchor; quote a value that starts with *"}
-	}
-	parts := syntaxError.FindStringSubmatch(err.Error())
-	if parts == nil {
-		return &Problem{Line: 1, Cause: err.Error()}
-	}
-	line, _ := strconv.Atoi(parts[1])
-	if strings.Contains(parts[2], "max depth") {
-		return &Problem{Line: max(line, 1), Cause: tree.ErrTooDeep.Error()}
-	}
-	return &Problem{Line: c.faultyLine(max(line, 1), parts[2]), Cause: "invalid YAML: " + parts[2]}
-}
-
-// faultyLine finds the line of a misplaced key or item, where the parser names
-// the start of the enclosing block: the first that the text cannot be read up to.
-func (c *Chunk) faultyLine(named int, cause string) int {
-	if !strings.Contains(cause, "did not find expected key") && !strings.Contains(cause, "did not find expected '-'") {
-		return named
-	}
-	starts := c.Starts()
-	return named + sort.Search(len(starts)-named, func(i int) bool {
-		err := yaml.Unmarshal([]byte(c.Text[:starts[named+i]]), new(yaml.Node))
-		return err != nil && strings.Contains(err.Error(), cause)
-	})
-}
-
-// templateLine returns a line near the problem that holds a template action, or 0.
-func (c *Chunk) templateLine(near int) int {
-	for _, line := range []int{near, near - 1, near + 1} {
-		text := strings.TrimLeft(c.LineText(line), " \t-")
-		if strings.HasPrefix(text, "{{") || strings.Contains(text, ": {{") {
-			return line
-		}
-	}
-	return 0
 }
 
 // Starts returns the offset of each of the chunk's lines.
