@@ -25,11 +25,13 @@ bench:
 	go run ./e2e/bench
 
 FUZZTIME ?= 30s
+# Left alone, the fuzzer spends a minute on shrinking each new input.
+FUZZFLAGS = -fuzztime $(FUZZTIME) -fuzzminimizetime 10x
 fuzz:
-	go test -run '^$$' -fuzz FuzzReview -fuzztime $(FUZZTIME) ./pkg/admission
-	go test -run '^$$' -fuzz FuzzSnapshot -fuzztime $(FUZZTIME) ./internal/kubeobject
-	go test -run '^$$' -fuzz FuzzDecode -fuzztime $(FUZZTIME) ./internal/tree
-	go test -run '^$$' -fuzz FuzzApply -fuzztime $(FUZZTIME) ./internal/lint/yamledit
+	go test -run '^$$' -fuzz FuzzReview $(FUZZFLAGS) ./pkg/admission
+	go test -run '^$$' -fuzz FuzzSnapshot $(FUZZFLAGS) ./internal/kubeobject
+	go test -run '^$$' -fuzz FuzzDecode $(FUZZFLAGS) ./internal/tree
+	go test -run '^$$' -fuzz FuzzApply $(FUZZFLAGS) ./internal/lint/yamledit
 
 lint:
 	bin=$$(hack/tool.sh golangci-lint) && "$$bin/golangci-lint" run ./... && cd e2e/argocd && "$$bin/golangci-lint" run ./...
