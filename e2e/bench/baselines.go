@@ -6,8 +6,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"regexp"
 	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/trimtab-dev/trimtab/e2e/lab"
 )
 
 // headSize covers the fields that the API server writes before a review's objects.
@@ -17,6 +22,29 @@ var (
 	uidField  = regexp.MustCompile(`"uid":"[^"]*"`)
 	nameField = regexp.MustCompile(`"name":"[^"]*"`)
 )
+
+// A baseline is one of the benchmark's own handlers, served over TLS as Trimtab is.
+type baseline struct {
+	*http.Server
+	validated atomic.Bool
+}
+
+func serveBaseline(certDir string, handler http.Handler) (*baseline, error) {
+	listener, err := lab.Listen()
+	if err != nil {
+		return nil, err
+	}
+	b := &baseline{Server: &http.Server{Addr: listener.Addr().String(), ReadHeaderTimeout: time.Minute, Protocols: &http.Protocols{}}}
+	b.Protocols.SetHTTP1(true)
+	b.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/validate" {
+			b.validated.Store(true)
+		}
+		handler.ServeHTTP(w, r)
+	})
+	go func() { _ = b.ServeTLS(listener, filepath.Join(certDir, "tls.crt"), filepath.Join(certDir, "tls.key")) }()
+	return b, nil
+}
 
 func readHead(r *http.Request) []byte {
 	head := make([]byte, headSize)

@@ -5,11 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"path/filepath"
-	"sync/atomic"
-	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,15 +14,55 @@ import (
 	"github.com/trimtab-dev/trimtab/pkg/rules"
 )
 
-// The setups that are compared.
+// A setup is what the API server does with a write. All are registered at once and an
+// object's label picks one, so that they can take turns from one request to the next.
+type setup string
+
 const (
-	noWebhook = iota
-	builtInPolicy
-	idleHandler
-	replayedAnswer
-	withTrimtab
-	setups
+	noWebhook      setup = "none"
+	builtInPolicy  setup = "policy"
+	idleHandler    setup = "idle"
+	replayedAnswer setup = "replayed"
+	withTrimtab    setup = "trimtab"
+
+	setupLabel = "setup"
 )
+
+var setups = []setup{noWebhook, builtInPolicy, idleHandler, replayedAnswer, withTrimtab}
+
+func (s setup) label(object rules.Object) *unstructured.Unstructured {
+	labelled := &unstructured.Unstructured{Object: object}
+	labelled.SetLabels(map[string]string{setupLabel: string(s)})
+	return labelled
+}
+
+// register applies a copy of the shipped registration that selects only this setup's objects.
+func (s setup) register(cluster *lab.Cluster, trimtab *lab.Installation, address string) error {
+	var copies []*unstructured.Unstructured
+	for _, object := range trimtab.Manifests {
+		object = object.DeepCopy()
+		object.SetName("trimtab-" + string(s))
+		for _, hook := range tree.List(object.Object, "webhooks") {
+			if err := unstructured.SetNestedField(tree.Map(hook), string(s), "objectSelector", "matchLabels", setupLabel); err != nil {
+				return err
+			}
+		}
+		copies = append(copies, object)
+	}
+	return cluster.Register(copies, address, trimtab.Authority.PEM)
+}
+
+// probe sends a faulty Composition, and checks that it is repaired only where it should be.
+func (s setup) probe(cluster *lab.Cluster) error {
+	probe := s.label(composition("probe", 1, true))
+	if err := cluster.Client.Create(context.Background(), probe, client.DryRunAll); err != nil {
+		return err
+	}
+	if repaired := tree.Get(probe.Object, "spec", "environment", "policy") != nil; repaired == (s == noWebhook || s == idleHandler) {
+		return fmt.Errorf("the setup %q is not in use", s)
+	}
+	return nil
+}
 
 // resolvePolicy only defaults resolve, inside the API server.
 const resolvePolicy = `
@@ -46,104 +82,47 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicyBinding
 metadata: {name: resolve}
-spec: {policyName: resolve}
+spec: {policyName: resolve, matchResources: {objectSelector: {matchLabels: {setup: policy}}}}
 `
 
-// A switcher changes what the API server does with a write. It calls each webhook directly, without the proxy.
-type switcher struct {
-	cluster *lab.Cluster
-	trimtab *lab.Installation
-	policy  []*unstructured.Unstructured
-	// baselines holds the servers of the setups whose handler is the benchmark's own.
-	baselines map[int]*http.Server
-	// answered is the setup whose baseline was called last.
-	answered atomic.Int64
-}
-
-func newSwitcher(cluster *lab.Cluster, binary string) (_ *switcher, err error) {
-	s := &switcher{cluster: cluster, baselines: map[int]*http.Server{}}
-	if s.policy, err = lab.Parse(resolvePolicy); err != nil {
-		return nil, err
+// withSetups runs measure once every setup is in use. Each webhook is called directly, without the proxy.
+func withSetups(cluster *lab.Cluster, trimtab *lab.Installation, measure func() error) error {
+	policy, err := lab.Parse(resolvePolicy)
+	if err != nil {
+		return err
 	}
 	recorded, err := newSubject()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if s.trimtab, err = cluster.Install(binary, ""); err != nil {
-		return nil, err
-	}
-	// The proxy's readiness probes would take CPU from the requests being timed.
-	s.trimtab.Proxy.Close()
-	if err := errors.Join(s.serve(idleHandler, http.HandlerFunc(answerIdly)), s.serve(replayedAnswer, replaying(recorded))); err != nil {
-		s.stop()
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *switcher) serve(setup int, handler http.Handler) error {
-	listener, err := lab.Listen()
+	idle, err := serveBaseline(trimtab.CertDir, http.HandlerFunc(answerIdly))
 	if err != nil {
 		return err
 	}
-	server := &http.Server{Addr: listener.Addr().String(), ReadHeaderTimeout: time.Minute, Protocols: &http.Protocols{}}
-	server.Protocols.SetHTTP1(true)
-	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.answered.Store(int64(setup))
-		handler.ServeHTTP(w, r)
+	defer func() { _ = idle.Close() }()
+	replayed, err := serveBaseline(trimtab.CertDir, replaying(recorded))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = replayed.Close() }()
+
+	// The idle handler is registered last, so its call shows that the others are in use too.
+	err = errors.Join(cluster.Unregister(), cluster.Apply(policy...), withTrimtab.register(cluster, trimtab, trimtab.Replicas[0].Address),
+		replayedAnswer.register(cluster, trimtab, replayed.Addr), idleHandler.register(cluster, trimtab, idle.Addr))
+	if err != nil {
+		return err
+	}
+	err = lab.Until(func() (err error) {
+		for _, s := range setups {
+			err = errors.Join(err, s.probe(cluster))
+		}
+		if err == nil && !idle.validated.Load() {
+			return errors.New("the idle handler is not called")
+		}
+		return err
 	})
-	s.baselines[setup] = server
-	go func() {
-		_ = server.ServeTLS(listener, filepath.Join(s.trimtab.CertDir, "tls.crt"), filepath.Join(s.trimtab.CertDir, "tls.key"))
-	}()
-	return nil
-}
-
-func (s *switcher) stop() {
-	for _, server := range s.baselines {
-		_ = server.Close()
-	}
-	s.trimtab.Stop()
-}
-
-func (s *switcher) use(setup int) (err error) {
-	switch setup {
-	case idleHandler, replayedAnswer:
-		err = s.cluster.Register(s.trimtab.Manifests, s.baselines[setup].Addr, s.trimtab.Authority.PEM)
-	case withTrimtab:
-		err = s.cluster.Register(s.trimtab.Manifests, s.trimtab.Replicas[0].Address, s.trimtab.Authority.PEM)
-	default:
-		err = s.cluster.Unregister()
-	}
-	if setup == builtInPolicy {
-		err = errors.Join(err, s.cluster.Apply(s.policy...))
-	} else {
-		err = errors.Join(err, client.IgnoreNotFound(s.cluster.Client.Delete(context.Background(), s.policy[1].DeepCopy())))
-	}
-	if err := errors.Join(err, s.cluster.AwaitRepairs(setup == withTrimtab || setup == replayedAnswer)); err != nil {
+	if err != nil {
 		return err
 	}
-	return lab.Until(func() error { return s.inUse(setup) })
-}
-
-func (s *switcher) inUse(setup int) error {
-	s.answered.Store(noWebhook)
-	probe := &unstructured.Unstructured{Object: composition("probe", 1, true)}
-	if err := s.cluster.Client.Create(context.Background(), probe, client.DryRunAll); err != nil {
-		return err
-	}
-	defaulted := tree.Get(probe.Object, "spec", "environment", "policy") != nil
-	answered := int(s.answered.Load())
-	if defaulted == (setup == noWebhook || setup == idleHandler) || s.baselines[answered] != s.baselines[setup] {
-		return fmt.Errorf("setup %d is not in use", setup)
-	}
-	return nil
-}
-
-func metadataOf(object rules.Object) *metav1.PartialObjectMetadata {
-	ref := rules.RefOf(object)
-	return &metav1.PartialObjectMetadata{
-		TypeMeta:   metav1.TypeMeta{APIVersion: tree.String(object, "apiVersion"), Kind: ref.Kind},
-		ObjectMeta: metav1.ObjectMeta{Namespace: ref.Namespace, Name: ref.Name},
-	}
+	return measure()
 }
