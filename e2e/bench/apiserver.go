@@ -141,8 +141,8 @@ func benchDryRuns(cluster *lab.Cluster) error {
 	for i, l := range []load{
 		{"Composition, 10 KB, correct", 400, compositionOf(resourcesFor10KB, false)},
 		{"Composition, 10 KB, repaired", 400, compositionOf(resourcesFor10KB, true)},
-		{"Composition, 300 KB, correct", 80, compositionOf(30*resourcesFor10KB, false)},
-		{"Composition, 300 KB, repaired", 80, compositionOf(30*resourcesFor10KB, true)},
+		{"Composition, 285 KB, correct", 80, compositionOf(30*resourcesFor10KB, false)},
+		{"Composition, 285 KB, repaired", 80, compositionOf(30*resourcesFor10KB, true)},
 		{"Object", 800, objectAsWritten},
 	} {
 		times, err := l.measure(cluster, fmt.Sprint("load-", i, "-"))
