@@ -33,6 +33,8 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzDecode $(FUZZFLAGS) ./internal/tree
 	go test -run '^$$' -fuzz FuzzApply $(FUZZFLAGS) ./internal/lint/yamledit
 
+# A cache shared between checkouts replays findings under paths that the exclusions miss.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 lint:
 	bin=$$(hack/tool.sh golangci-lint) && "$$bin/golangci-lint" run ./... && cd e2e/argocd && "$$bin/golangci-lint" run ./...
 
