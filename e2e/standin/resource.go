@@ -4,6 +4,9 @@
 package standin
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -86,12 +89,14 @@ func (l *List[K]) DeepCopyObject() runtime.Object {
 	return out
 }
 
-// GetItems implements resource.ManagedList.
+// GetItems implements resource.ManagedList. It sorts, because a selector takes the first
+// match, and in the cache's random order one with two matches would flap between them.
 func (l *List[K]) GetItems() []resource.Managed {
 	items := make([]resource.Managed, len(l.Items))
 	for i := range l.Items {
 		items[i] = &l.Items[i]
 	}
+	slices.SortFunc(items, func(a, b resource.Managed) int { return strings.Compare(a.GetName(), b.GetName()) })
 	return items
 }
 
