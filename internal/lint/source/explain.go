@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"sort"
@@ -11,8 +12,6 @@ import (
 
 	"github.com/trimtab-dev/trimtab/internal/tree"
 )
-
-const unrendered = "this is an unrendered template; pipe the output of `helm template` instead"
 
 var (
 	syntaxError   = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
@@ -25,9 +24,7 @@ func (c *Chunk) explain(err error) *Problem {
 	if !placed {
 		problem = c.explainSyntax(err)
 	}
-	if line := c.templateLine(problem.Line); line > 0 {
-		problem.Line, problem.Cause = line, unrendered
-	}
+	problem = cmp.Or(c.near(problem.Line, templateFault), problem)
 	problem.Line += c.Line - 1
 	return problem
 }
@@ -49,26 +46,39 @@ func (c *Chunk) explainSyntax(err error) *Problem {
 		return &Problem{Line: max(line, 1), Cause: tree.ErrTooDeep.Error()}
 	}
 	line = c.faultyLine(max(line, 1), parts[2])
-	if pasted := c.pastedFault(line); pasted != nil {
-		pasted.Cause = "invalid YAML: " + pasted.Cause
-		return pasted
-	}
-	return &Problem{Line: line, Cause: "invalid YAML: " + parts[2]}
+	problem := cmp.Or(c.near(line, c.pastedFault), &Problem{Line: line, Cause: parts[2]})
+	problem.Cause = "invalid YAML: " + problem.Cause
+	return problem
 }
 
-// pastedFault finds what copying from a page or an editor left near a syntax error, which the parser does not name.
-func (c *Chunk) pastedFault(near int) *Problem {
-	for _, line := range []int{near, near - 1, near + 1} {
-		switch text := strings.TrimLeft(c.LineText(line), " "); {
-		case strings.HasPrefix(text, "\t") && !c.JSON:
-			return &Problem{Line: line, Cause: "this line is indented with a tab; use spaces"}
-		case strings.HasPrefix(text, "\u00a0"), strings.Contains(text, ":\u00a0"):
-			return &Problem{Line: line, Cause: "this line has a no-break space (U+00A0); use a plain one"}
-		case strings.HasPrefix(c.LineText(line), "```"):
-			return &Problem{Line: line, Cause: "this line is a Markdown fence; remove it"}
+// near returns the first fault on a line or its neighbours, since the parser can be one line off.
+func (c *Chunk) near(named int, fault func(text string) string) *Problem {
+	for _, line := range []int{named, named - 1, named + 1} {
+		if cause := fault(c.LineText(line)); cause != "" {
+			return &Problem{Line: line, Cause: cause}
 		}
 	}
 	return nil
+}
+
+func templateFault(text string) string {
+	if text = strings.TrimLeft(text, " \t-"); strings.HasPrefix(text, "{{") || strings.Contains(text, ": {{") {
+		return "this is an unrendered template; pipe the output of `helm template` instead"
+	}
+	return ""
+}
+
+// pastedFault names what copying from a page or an editor leaves behind, which the parser does not.
+func (c *Chunk) pastedFault(text string) string {
+	switch content := strings.TrimLeft(text, " "); {
+	case strings.HasPrefix(content, "\t") && !c.JSON:
+		return "this line is indented with a tab; use spaces"
+	case strings.HasPrefix(content, "\u00a0"), strings.Contains(content, ":\u00a0"):
+		return "this line has a no-break space (U+00A0); use a plain one"
+	case strings.HasPrefix(text, "```"):
+		return "this line is a Markdown fence; remove it"
+	}
+	return ""
 }
 
 func (c *Chunk) secondDocument(line int) *Problem {
@@ -89,15 +99,4 @@ func (c *Chunk) faultyLine(named int, cause string) int {
 		err := yaml.Unmarshal([]byte(c.Text[:starts[named+i]]), new(yaml.Node))
 		return err != nil && strings.Contains(err.Error(), cause)
 	})
-}
-
-// templateLine returns a line near the problem that holds a template action, or 0.
-func (c *Chunk) templateLine(near int) int {
-	for _, line := range []int{near, near - 1, near + 1} {
-		text := strings.TrimLeft(c.LineText(line), " \t-")
-		if strings.HasPrefix(text, "{{") || strings.Contains(text, ": {{") {
-			return line
-		}
-	}
-	return 0
 }
